@@ -47,6 +47,12 @@ TEST_ON_EXECUTORS("infinities are ordered, and -0 equals 0") {
   check(double{});
 }
 
+TEST_ON_EXECUTORS("the total of the smallest reals is exact") {
+  const auto exec = make_executor<Exec>();
+  constexpr double least = std::numeric_limits<double>::denorm_min();
+  CHECK(solve(exec, HostGraph<double>{4, {0, 1, 2}, {1, 2, 3}, {least, 7 * least, -3 * least}}).weight == 5 * least);
+}
+
 TEST_ON_EXECUTORS("the extreme integers are weights like any other") {
   const auto exec = make_executor<Exec>();
   for (const std::size_t vertices : vertex_counts) {

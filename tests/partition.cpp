@@ -118,6 +118,7 @@ TEST_ON_EXECUTORS("lumpy vertices are packed, or the error says why not") {
   const auto path = unweighted(GraphShape::path, 5);
   checked(exec, path, {.imbalance = 0}, {3, 2, 2, 3, 2});
   checked(exec, path, {.parts = 5}, {0, 0, 0, 0, 0});
+  checked(exec, unweighted(GraphShape::path, 9), {.parts = 3}, {25, 55, 47, 26, 16, 11, 34, 59, 27});
   CHECK_THROWS_WITH(checked(exec, path, {}, {1, 1, 9, 1, 1}), doctest::Contains("vertex 2 alone weighs 9"));
   CHECK_THROWS_WITH(checked(exec, path, {}, {4, 4, 4, 4, 4}), doctest::Contains("no way to pack"));
 }

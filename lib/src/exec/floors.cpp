@@ -1,6 +1,6 @@
 #include <chrono>
 
-#include "unspool/detail/primitives.hpp"
+#include "exec/random_reads.hpp"
 #include "unspool/profile.hpp"
 
 namespace unspool {
@@ -23,11 +23,9 @@ double least_seconds(const Exec& exec, Work work) {
 /// Reads `count` words of a table of zeros at random. The store only keeps the compiler from dropping the reads.
 template <class Exec>
 void gather(const Exec& exec, std::span<std::uint32_t> table, std::size_t count) {
-  for_each<4>(
-      exec, count, [=] UNSPOOL_KERNEL(std::size_t i) { return table[(mix(i) >> 32) * table.size() >> 32]; },
-      [=] UNSPOOL_KERNEL(std::size_t, std::uint32_t word) {
-        if (word != 0) table[0] = word;
-      });
+  read_at_random(exec, table, count, [=] UNSPOOL_KERNEL(std::size_t, std::uint32_t word) {
+    if (word != 0) table[0] = word;
+  });
 }
 
 }  // namespace detail

@@ -2,8 +2,6 @@
 
 // The weight of a forest or a cut. It is summed in integers, so the order of the additions does not matter.
 
-#include <cfloat>
-
 #include "exec/numbers.hpp"
 #include "unspool/detail/primitives.hpp"
 
@@ -56,11 +54,15 @@ Total<double> real_total(const Exec& exec, std::span<const Weight> weights, cons
   if (extent.infinities != 0 || extent.magnitude == 0) return {extent.infinities, terms};
 
   constexpr int half = 47;
-  const int exponent = std::max(std::ilogb(extent.magnitude) + 1, DBL_MIN_EXP + half);
-  const double scale = std::ldexp(1.0, half - exponent);
+  const int exponent = std::ilogb(extent.magnitude) + 1;
+  // The scale of the smallest weights is too great for one double.
+  const int shift = half - exponent;
+  const double scale = std::ldexp(1.0, shift / 2);
+  const double rest_of_scale = std::ldexp(1.0, shift - shift / 2);
   const auto fixed = [=] UNSPOOL_KERNEL(double w) {
-    const double high = std::trunc(w * scale);
-    const auto low = static_cast<std::int64_t>((w * scale - high) * (1LL << half));
+    const double scaled = w * scale * rest_of_scale;
+    const double high = std::trunc(scaled);
+    const auto low = static_cast<std::int64_t>((scaled - high) * (1LL << half));
     return Int128{static_cast<std::int64_t>(high)} * (1LL << half) + low;
   };
   const Int128 sum = add_up<Int128>(exec, weights, edges, terms, fixed).sum;

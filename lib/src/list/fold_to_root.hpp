@@ -4,14 +4,24 @@
 // next splitter or root, the splitters are solved as a smaller problem of the same kind, and each node adds its
 // splitter's result. Linear expected work, whatever the height.
 
+#include <bit>
+
 #include "exec/chains.hpp"
 #include "list/splitters.hpp"
 
 namespace unspool::detail {
 
 /// `value` covers the nodes from just below `up` down to this one. `up` is -1 where that reaches the root.
+template <class Node, class T,
+          std::size_t spare_bytes = std::bit_ceil(sizeof(T) + sizeof(Node)) - sizeof(T) - sizeof(Node)>
+struct alignas(16) Link {
+  T value;
+  Node up;
+  std::array<Node, spare_bytes / sizeof(Node)> zeros{};  ///< unlike padding, they let a link be written in wide words
+};
+
 template <class Node, class T>
-struct alignas(sizeof(T) + sizeof(Node) <= 8 ? 8 : 16) Link {
+struct alignas(std::min<std::size_t>(16, sizeof(T) + sizeof(Node))) Link<Node, T, 0> {
   T value;
   Node up;
 };

@@ -36,14 +36,28 @@ class Packing {
     }
   }
 
-  /// Places all vertices again, heaviest first: each where `choose(v)` says.
+  /// Exchanges vertices of the overloaded parts for lighter ones, as long as that evens out the loads.
+  void trade() {
+    constexpr int most_passes = 32;
+    bool has_traded = true;
+    for (int pass = 0; pass < most_passes && !balanced() && std::exchange(has_traded, false); ++pass) {
+      for (const Vertex v : heaviest_first()) {
+        const Vertex partner = overloaded(v) ? best_partner(v) : v;
+        if (partner == v) continue;
+        const Part own = state_.part[v];
+        move(v, state_.part[partner]);
+        move(partner, own);
+        has_traded = true;
+      }
+    }
+  }
+
+  /// Places all vertices again, heaviest first, each where `choose(v)` says, and then trades.
   template <class Choose>
   void repack(Choose choose) {
-    std::vector<Vertex> order(state_.part.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](Vertex v) { return std::pair{-graph_.mass[v], v}; });
     for (Part p = 0; p < goal_.parts; ++p) add(p, -state_.load[p]);
-    for (const Vertex v : order) add(state_.part[v] = choose(v), graph_.mass[v]);
+    for (const Vertex v : heaviest_first()) add(state_.part[v] = choose(v), graph_.mass[v]);
+    trade();
   }
 
   [[nodiscard]] Part lightest() const { return by_load_.begin()->second; }
@@ -92,6 +106,33 @@ class Packing {
     return best;
   }
 
+  std::span<const Vertex> heaviest_first() {
+    if (by_mass_.empty()) {
+      by_mass_.resize(state_.part.size());
+      std::iota(by_mass_.begin(), by_mass_.end(), 0);
+      std::ranges::sort(by_mass_, {}, [&](Vertex v) { return std::pair{-graph_.mass[v], v}; });
+    }
+    return by_mass_;
+  }
+
+  /// Of the vertices that are lighter than v by about the excess of its part, the one whose exchange for v leaves the
+  /// heavier of the two parts lightest. It is v itself if none helps.
+  [[nodiscard]] Vertex best_partner(Vertex v) const {
+    constexpr std::ptrdiff_t reach = 64;
+    const Mass load = state_.load[state_.part[v]];
+    const auto is_too_heavy = [&](Vertex u) { return load - graph_.mass[v] + graph_.mass[u] > goal_.limit; };
+    const std::ptrdiff_t middle = std::ranges::partition_point(by_mass_, is_too_heavy) - by_mass_.begin();
+    Vertex best = v;
+    Mass least = load;
+    for (auto i = std::max(middle, reach) - reach; i < std::min(middle + reach, std::ssize(by_mass_)); ++i) {
+      const Vertex u = by_mass_[i];
+      const Mass relief = graph_.mass[v] - graph_.mass[u];
+      const Mass heavier = std::max(load - relief, state_.load[state_.part[u]] + relief);
+      if (heavier < least) std::tie(best, least) = std::pair{u, heavier};
+    }
+    return best;
+  }
+
   void add(Part p, Mass mass) {
     auto entry = by_load_.extract({state_.load[p], p});
     entry.value().first = state_.load[p] += mass;
@@ -107,6 +148,7 @@ class Packing {
   Goal goal_;
   HostDivision state_;
   std::set<std::pair<Mass, Part>> by_load_;
+  std::vector<Vertex> by_mass_;
 };
 
 }  // namespace
@@ -115,6 +157,7 @@ HostDivision repair(const Network& graph, Goal goal, std::vector<Part> parts) {
   // Each way cares less for the cut than the one before.
   Packing packing(graph, goal, std::move(parts));
   packing.evict();
+  packing.trade();
   if (!packing.balanced()) packing.repack([&](Vertex v) { return packing.own_or_lightest(v); });
   if (!packing.balanced()) packing.repack([&](Vertex) { return packing.lightest(); });
   if (!packing.balanced()) packing.repack([&](Vertex v) { return packing.tightest(v); });
