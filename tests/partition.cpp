@@ -1,6 +1,7 @@
 #include "reference/partition.hpp"
 
 #include <numeric>
+#include <random>
 #include <unspool/partition.hpp>
 
 #include "reference/metis.hpp"
@@ -120,7 +121,37 @@ TEST_ON_EXECUTORS("lumpy vertices are packed, or the error says why not") {
   checked(exec, path, {.parts = 5}, {0, 0, 0, 0, 0});
   checked(exec, unweighted(GraphShape::path, 9), {.parts = 3}, {25, 55, 47, 26, 16, 11, 34, 59, 27});
   CHECK_THROWS_WITH(checked(exec, path, {}, {1, 1, 9, 1, 1}), doctest::Contains("vertex 2 alone weighs 9"));
-  CHECK_THROWS_WITH(checked(exec, path, {}, {4, 4, 4, 4, 4}), doctest::Contains("no way to pack"));
+  CHECK_THROWS_WITH(checked(exec, path, {}, {4, 4, 4, 4, 4}), doctest::Contains("there is no way to pack"));
+
+  VertexWeights evens(101);  // their half is odd
+  std::ranges::generate(evens, [weight = 0]() mutable { return weight += 2; });
+  CHECK_THROWS_WITH(checked(exec, unweighted(GraphShape::path, evens.size()), {.imbalance = 0}, evens),
+                    doctest::Contains("a long search found no way"));
+}
+
+TEST_CASE("a few lumpy vertices are packed whenever any assignment would do") {
+  std::mt19937 random(3);
+  constexpr int parts = 3;
+  constexpr int assignments = 6561;  // of 8 vertices
+  const auto path = unweighted(GraphShape::path, 8);
+  for (int trial = 0; trial < 200; ++trial) {
+    VertexWeights masses(path.vertices);
+    std::ranges::generate(masses, [&] { return 1 + random() % 20; });
+    const std::int64_t limit = (std::reduce(masses.begin(), masses.end()) + parts - 1) / parts;
+    bool can_fit = false;
+    for (int assignment = 0; assignment < assignments; ++assignment) {
+      std::array<std::int64_t, parts> loads{};
+      for (int digits = assignment; const std::int64_t mass : masses)
+        loads.at(std::exchange(digits, digits / parts) % parts) += mass;
+      can_fit = can_fit || std::ranges::max(loads) <= limit;
+    }
+    const auto pack = [&] { checked(Cpu(1), path, {.parts = parts, .imbalance = 0}, masses); };
+    if (can_fit) {
+      pack();
+    } else {
+      CHECK_THROWS_WITH(pack(), doctest::Contains("allow more imbalance"));
+    }
+  }
 }
 
 TEST_ON_EXECUTORS("a partition depends on the graph and the seed alone") {

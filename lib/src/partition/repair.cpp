@@ -55,16 +55,36 @@ class Packing {
   /// Places all vertices again, heaviest first, each where `choose(v)` says, and then trades.
   template <class Choose>
   void repack(Choose choose) {
-    for (Part p = 0; p < goal_.parts; ++p) add(p, -state_.load[p]);
+    empty_all();
     for (const Vertex v : heaviest_first()) add(state_.part[v] = choose(v), graph_.mass[v]);
     trade();
   }
 
   [[nodiscard]] Part lightest() const { return by_load_.begin()->second; }
   [[nodiscard]] Part own_or_lightest(Vertex v) const { return fits(v, state_.part[v]) ? state_.part[v] : lightest(); }
-  [[nodiscard]] Part tightest(Vertex v) const {
-    const auto too_full = by_load_.upper_bound({goal_.limit - graph_.mass[v], no_part});
-    return too_full == by_load_.begin() ? lightest() : std::prev(too_full)->second;
+
+  /// Places all vertices again, heaviest first, each in the fullest part with room, and backs out of dead ends. Throws
+  /// if there is no packing, or too many to try.
+  void search() {
+    constexpr std::size_t most_dead_ends = 1 << 20;
+    empty_all();
+    const std::span order = heaviest_first();
+    Mass untried = goal_.limit;  // the greatest load that the next vertex has not joined before
+    for (std::size_t placed = 0, dead_ends = 0; placed < order.size();) {
+      Vertex v = order[placed];
+      const auto too_full = by_load_.upper_bound({std::min(untried, goal_.limit - graph_.mass[v]), no_part});
+      if (too_full != by_load_.begin()) {
+        add(state_.part[v] = std::prev(too_full)->second, graph_.mass[v]);
+        untried = goal_.limit;
+        ++placed;
+      } else {
+        if (placed == 0) refuse("there is no way");
+        if (++dead_ends > most_dead_ends) refuse("a long search found no way");
+        v = order[--placed];
+        add(state_.part[v], -graph_.mass[v]);
+        untried = state_.load[state_.part[v]] - 1;
+      }
+    }
   }
 
   /// Gives each empty part a vertex of low degree from a part that has several.
@@ -133,6 +153,16 @@ class Packing {
     return best;
   }
 
+  [[noreturn]] void refuse(const std::string& finding) const {
+    throw Error(finding + " to pack the vertices into " + std::to_string(goal_.parts) + " parts of weight " +
+                std::to_string(goal_.limit) + " or less, as the heaviest weighs " +
+                std::to_string(graph_.mass[by_mass_.front()]) + ": allow more imbalance, or ask for fewer parts");
+  }
+
+  void empty_all() {
+    for (Part p = 0; p < goal_.parts; ++p) add(p, -state_.load[p]);
+  }
+
   void add(Part p, Mass mass) {
     auto entry = by_load_.extract({state_.load[p], p});
     entry.value().first = state_.load[p] += mass;
@@ -160,12 +190,7 @@ HostDivision repair(const Network& graph, Goal goal, std::vector<Part> parts) {
   packing.trade();
   if (!packing.balanced()) packing.repack([&](Vertex v) { return packing.own_or_lightest(v); });
   if (!packing.balanced()) packing.repack([&](Vertex) { return packing.lightest(); });
-  if (!packing.balanced()) packing.repack([&](Vertex v) { return packing.tightest(v); });
-  if (!packing.balanced()) {
-    throw Error("found no way to pack the vertices into " + std::to_string(goal.parts) + " parts of weight " +
-                std::to_string(goal.limit) + " or less, as the heaviest weighs " +
-                std::to_string(std::ranges::max(graph.mass.view())) + ": allow more imbalance, or ask for fewer parts");
-  }
+  if (!packing.balanced()) packing.search();
   packing.fill_empty_parts();
   return {graph, std::move(packing).parts(), goal.parts};
 }
