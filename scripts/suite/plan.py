@@ -28,6 +28,7 @@ def plan(device: str, cores: int, quick: bool) -> dict[str, list[Call]]:
     densities = "degree-2,degree-8,degree-32,degree-128"
     thread_counts = sorted({cores, *(2**power for power in range(cores.bit_length()))})
     on_host = [16] if quick else [24]
+    spread = [6, 10] if quick else [10, 20, *sizes(27)]
     return {
         "ranking": [Call("paper", sizes(20, 22, 24, 26, 28), variants="rank,plain-steps,wyllie,serial,array-scan")],
         "splitters": [Call("paper", sizes(22, 26), "random", "spaced")],
@@ -55,4 +56,15 @@ def plan(device: str, cores: int, quick: bool) -> dict[str, list[Call]]:
         "versions": [Call("indexing", [on_host[0] - 7], "versions")],
         "concurrency": [Call("concurrency", [8] if quick else [10, 14])],
         "partitions": [Call("partitions", [12] if quick else [20])],
+        "calls": [
+            call
+            for threads in ([0, cores] if device == "cuda" else [0])
+            for call in (
+                Call("lists", spread, "random", "rank,scan", threads),
+                Call("trees", spread, "random", "", threads),
+                Call("forests", spread, "road", "msf,components,dendrogram", threads),
+                Call("partitions", spread, "road", "partition-16", threads),
+                Call("postings", spread, "zipf/bitpack", "encode,decode,bm25", threads),
+            )
+        ],
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter, NullLocator
@@ -207,6 +208,19 @@ def partitions(results: Results) -> Figure:
     return figure
 
 
+def calls(results: Results) -> Figure:
+    figure, all_axes = panels(len(list(results.by("device"))), height=4.5, same_y=True)
+    for axes, (device, on_device) in zip(all_axes, results.by("device"), strict=True):
+        axes.set_prop_cycle(color=colormaps["tab20"](range(20)))
+        for variant, own in on_device.by("variant"):
+            axes.plot(own.column("elements"), own.map(lambda row: row["seconds"] * 1e3), "o-", label=variant)
+        axes.set(title=device, xlabel="elements")
+        log_axes(axes)
+    all_axes[0].set_ylabel("ms")
+    all_axes[-1].legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
+    return figure
+
+
 def versions(results: Results) -> Figure:
     figure, (times, sizes) = panels(2)
     bars(times, results, "variant", "input", lambda row: row.picoseconds() / 1e6, "µs a query")
@@ -237,4 +251,5 @@ FIGURES: dict[str, dict[str, Callable[[Results], Figure]]] = {
     "versions": {"versions": versions},
     "concurrency": {"concurrency": concurrency},
     "partitions": {"partitions": partitions},
+    "calls": {"calls": calls},
 }

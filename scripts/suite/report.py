@@ -23,6 +23,7 @@ INTRODUCTIONS = {
     "versions": "BM25 queries at a time, by the number of windows, beside the same queries on all versions.",
     "concurrency": "Many small calls, shared among host threads.",
     "partitions": "Partitions with 3% imbalance, beside METIS on one core.",
+    "calls": "The main calls of the library, from small inputs to large.",
 }
 
 
