@@ -6,6 +6,18 @@
 #include "graph/merges.hpp"
 
 namespace unspool {
+namespace detail {
+
+/// The clusters after the merges at these places in the forest.
+template <class Exec>
+Components clusters_after(const Exec& exec, Topology graph, std::span<const EdgeId> forest, Buffer<EdgeId> places) {
+  EdgeId* merge = places.data();
+  for_each<4>(
+      exec, places.size(), [=] UNSPOOL_KERNEL(std::size_t i) { return forest[merge[i]]; }, StoreIn<EdgeId>{merge});
+  return connected_components(exec, subgraph(exec, graph, places.view()));
+}
+
+}  // namespace detail
 
 template <Executor Exec, Number Weight>
 Components cluster_by_count(const Exec& exec, const EdgeView<Weight>& edges, const Forest<Weight>& forest,
@@ -19,7 +31,7 @@ Components cluster_by_count(const Exec& exec, const EdgeView<Weight>& edges, con
     return connected_components(exec, detail::subgraph(exec, edges, forest.edges.view()));
   Buffer<EdgeId> merges = detail::merge_order(exec, edges, forest);
   merges.truncate(edges.vertices - clusters);
-  return connected_components(exec, detail::subgraph(exec, edges, merges.view()));
+  return detail::clusters_after(exec, edges, forest.edges.view(), std::move(merges));
 }
 
 template <Executor Exec, Number Weight>
@@ -35,9 +47,7 @@ Components cluster_by_threshold(const Exec& exec, const EdgeView<Weight>& edges,
     const Sum<Weight> weight = weight_at(weights, edge[i]);
     return maximum ? weight >= threshold : weight <= threshold;
   });
-  EdgeId* merge = merges.data();
-  for_each(exec, merges.size(), [=] UNSPOOL_KERNEL(std::size_t i) { merge[i] = edge[merge[i]]; });
-  return connected_components(exec, subgraph(exec, edges, merges.view()));
+  return clusters_after(exec, edges, forest.edges.view(), std::move(merges));
 }
 
 #define UNSPOOL_INSTANTIATE(T)                                                                            \

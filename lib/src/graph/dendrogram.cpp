@@ -1,70 +1,86 @@
-// The single-linkage dendrogram by tree contraction, after PANDORA (Sao, Prokopenko and Lebrun-Grandie). Number the
-// forest's edges in merge order and run Boruvka's rounds on them. An edge belongs to the first component around it
-// whose own lightest edge is later. The edges that belong to one component form a chain of the dendrogram, in merge
-// order, with that lightest edge on top. One sort gathers the chains, and rooting the dendrogram gives the clusters'
-// sizes.
+// The single-linkage dendrogram by tree contraction, after PANDORA (Sao, Prokopenko and Lebrun-Grandie). The edges that
+// belong to one component of Boruvka's rounds form a chain of the dendrogram, in merge order, which hangs from that
+// component's lightest edge. One sort gathers the chains, and a prefix sum for each round gives the clusters' sizes.
 
-#include "graph/boruvka.hpp"
+#include "exec/search_sorted.hpp"
+#include "graph/forks.hpp"
 #include "graph/merges.hpp"
 #include "unspool/cluster.hpp"
-#include "unspool/detail/scatter.hpp"
 
 namespace unspool {
 namespace detail {
 
-/// By cluster, vertices first: the cluster that it is merged into, or `no_vertex`.
+struct Cluster {
+  std::uint32_t id;
+  std::uint32_t size;
+};
+
+struct Chain {
+  std::uint32_t start;  ///< the place of its first row
+  Cluster top;
+};
+
+struct Row {
+  std::uint32_t first;
+  std::uint32_t second;
+  std::uint32_t size;
+};
+
+struct alignas(16) NumberedRow {
+  std::uint32_t merge;
+  Row row;
+};
+
+/// The rows, chain by chain. A row joins the one below it in its chain to the top of a chain of an earlier round.
 template <class Exec>
-Buffer<Vertex> dendrogram_parents(const Exec& exec, Topology merges) {
-  const std::size_t vertices = merges.vertices;
-  const std::size_t count = merges.size();
-  const InputEdges<std::uint32_t> input{merges.source.data(),
-                                        merges.target.data(),
-                                        {std::span<const std::int32_t>{}, false},
-                                        count,
-                                        static_cast<Vertex>(vertices)};
-  Phase phase(exec, "contract the forest");
-  auto room = exec.template allocate<Edge>(count);
-  Bitmap chosen = empty_bitmap(exec, count);
-  Boruvka contraction(exec, input, vertices, room.data(), LockFree{chosen.data()});
-  auto picks = exec.template allocate<EdgeId>(contraction.labels().size());
-  contraction.record_picks(picks.data());
-  contraction.solve();
+Buffer<NumberedRow> link_chains(const Exec& exec, const Contraction& contraction, std::span<const EdgeId> order) {
+  const std::size_t count = order.size();
+  const auto round_starts = contraction.round_starts;
+  const std::size_t vertices = round_starts[1];
+  const Fork* fork = contraction.forks.data();
+  Phase phase(exec, "gather chains", {12 * count, count, sizeof(Fork) * count});
+  auto keys = tabulate<std::uint32_t>(exec, count, [=] UNSPOOL_KERNEL(std::size_t i) { return fork[order[i]].chain; });
+  auto edges = tabulate<EdgeId>(exec, count, [=] UNSPOOL_KERNEL(std::size_t i) { return order[i]; });
+  sort_by_key(exec, keys, edges, std::bit_width(round_starts.back()));
+  const std::uint32_t* key = keys.data();
+  const EdgeId* edge = edges.data();
+  const auto first_rows =
+      exec.download(tabulate<std::size_t>(exec, round_starts.size(), [=] UNSPOOL_KERNEL(std::size_t r) {
+        return bisect(0, count, [&](std::size_t i) { return key[i] < round_starts[r]; });
+      }));
 
-  // A chain is named by its component's place among the labels of all rounds. The last round's sole one has none.
-  phase.next("gather chains", {8 * (vertices + count), 2 * count, 8 * vertices});
-  std::array<std::uint32_t, RoundCounts::most_rounds> offsets{};
-  std::ranges::transform(contraction.rounds(), offsets.begin(), &Round::offset);
-  const std::size_t rounds = contraction.rounds().size() - 1;
-  const std::uint32_t last_chain = offsets[rounds];
-  const std::uint32_t* label = contraction.labels().data();
-  const EdgeId* lightest = picks.data();
-  auto chains = tabulate<std::uint32_t>(exec, count, [=] UNSPOOL_KERNEL(std::size_t merge) {
-    std::uint32_t chain = merges.source[merge];
-    for (std::size_t round = 1; chain != last_chain && lightest[chain] <= merge; ++round) {
-      chain = offsets[round] + (label[chain] & ~settled);
-    }
-    return chain;
-  });
-  auto members =
-      tabulate<EdgeId>(exec, count, [] UNSPOOL_KERNEL(std::size_t merge) { return static_cast<EdgeId>(merge); });
-  sort_by_key(exec, chains, members, std::bit_width(last_chain));
-
-  auto parents = exec.template allocate<Vertex>(vertices + count);
-  Vertex* parent = parents.data();
-  const std::uint32_t* chain = chains.data();
-  const EdgeId* member = members.data();
-  const auto cluster_of = [=]
-      UNSPOOL_KERNEL(EdgeId merge) { return merge == no_edge ? no_vertex : static_cast<Vertex>(vertices + merge); };
-  for_each(exec, vertices, [=] UNSPOOL_KERNEL(std::size_t v) { parent[v] = cluster_of(lightest[v]); });
-  const auto merge_above = [=] UNSPOOL_KERNEL(std::size_t i) {
-    const bool top = i + 1 == count || chain[i + 1] != chain[i];
-    const EdgeId above = !top ? member[i + 1] : (chain[i] == last_chain ? EdgeId{no_edge} : lightest[chain[i]]);
-    return std::pair{static_cast<std::int32_t>(member[i]), above};
-  };
-  permute<EdgeId>(exec, count, merge_above, [=] UNSPOOL_KERNEL(std::size_t merge, EdgeId above) {
-    parent[vertices + merge] = cluster_of(above);
-  });
-  return parents;
+  phase.next("link chains", {(8 + 2 * sizeof(NumberedRow)) * count, count, sizeof(Fork) * count});
+  auto chains = exec.template allocate<Chain>(round_starts.back() - vertices);
+  auto rows = exec.template allocate<NumberedRow>(count);
+  auto sums = exec.template allocate<std::uint32_t>(count);
+  Chain* chain = chains.data();
+  NumberedRow* numbered = rows.data();
+  std::uint32_t* sum = sums.data();
+  for (std::size_t round = 1; first_rows[round] < count; ++round) {
+    const std::size_t begin = first_rows[round];
+    const std::size_t size = first_rows[round + 1] - begin;
+    const auto join = [=] UNSPOOL_KERNEL(std::size_t k, const Fork& own) {
+      const std::size_t i = begin + k;
+      const auto top_of = [&](std::uint32_t c) { return c < vertices ? Cluster{c, 1} : chain[c - vertices].top; };
+      const bool is_first = own.rival != no_vertex;
+      const Cluster a = top_of(own.picker);
+      const Cluster b =
+          is_first ? top_of(own.rival) : Cluster{static_cast<std::uint32_t>(vertices + fork[edge[i - 1]].merge), 0};
+      if (is_first) chain[own.chain - vertices].start = i;
+      numbered[i] = {own.merge, {std::min(a.id, b.id), std::max(a.id, b.id), sum[i] = a.size + b.size}};
+    };
+    for_each<4>(
+        exec, size, [=] UNSPOOL_KERNEL(std::size_t k) { return fork[edge[begin + k]]; }, join);
+    exclusive_sum(exec, sums.span().subspan(begin, size));
+    for_each(exec, size, [=] UNSPOOL_KERNEL(std::size_t k) {
+      const std::size_t i = begin + k;
+      Chain& own = chain[key[i] - vertices];
+      numbered[i].row.size += sum[i] - sum[own.start];
+      if (k + 1 == size || key[i + 1] != key[i])
+        own.top = {static_cast<std::uint32_t>(vertices + numbered[i].merge), numbered[i].row.size};
+    });
+  }
+  return rows;
 }
 
 struct Linkage {
@@ -74,34 +90,26 @@ struct Linkage {
 };
 
 template <class Exec>
-Linkage link_clusters(const Exec& exec, Topology merges) {
-  const std::size_t vertices = merges.vertices;
-  const std::size_t count = merges.size();
-  if (count == 0) return {};
-  const Buffer<Vertex> parents = dendrogram_parents(exec, merges);
-  const Vertex* parent = parents.data();
+Linkage link_clusters(const Exec& exec, Topology forest, std::span<const EdgeId> order) {
+  if (order.empty()) return {};
+  const Buffer<NumberedRow> rows = link_chains(exec, contract_forest(exec, forest, order), order);
 
-  // Each merge has two children, so sorting the clusters by parent puts them side by side.
-  const Phase phase(exec, "link clusters", {.streamed = 4 * parents.size() + 12 * count});
-  auto keys = tabulate<std::uint32_t>(exec, parents.size(), [=] UNSPOOL_KERNEL(std::size_t cluster) {
-    return static_cast<std::uint32_t>(parent[cluster] == no_vertex ? count : parent[cluster] - vertices);
-  });
-  const std::uint32_t* key = keys.data();
-  const auto above = tabulate<Vertex>(exec, count, [=] UNSPOOL_KERNEL(std::size_t merge) {
-    return key[vertices + merge] == count ? no_vertex : key[vertices + merge];
-  });
-  auto children = tabulate<std::uint32_t>(
-      exec, parents.size(), [] UNSPOOL_KERNEL(std::size_t cluster) { return static_cast<std::uint32_t>(cluster); });
-  sort_by_key(exec, keys, children, std::bit_width(count));
-  const std::uint32_t* child = children.data();
-
-  // A cluster has one vertex more than it has merges.
-  Linkage linkage{
-      tabulate<std::uint32_t>(exec, count, [=] UNSPOOL_KERNEL(std::size_t merge) { return child[2 * merge]; }),
-      tabulate<std::uint32_t>(exec, count, [=] UNSPOOL_KERNEL(std::size_t merge) { return child[2 * merge + 1]; }),
-      root_forest(exec, above.view()).size};
+  const Phase phase(exec, "order the rows",
+                    {(sizeof(NumberedRow) + sizeof(Row)) * rows.size(), rows.size(), sizeof(Row) * rows.size()});
+  const auto column = [&] { return exec.template allocate<std::uint32_t>(rows.size()); };
+  Linkage linkage{column(), column(), column()};
+  const NumberedRow* numbered = rows.data();
+  std::uint32_t* first = linkage.first.data();
+  std::uint32_t* second = linkage.second.data();
   std::uint32_t* size = linkage.size.data();
-  for_each(exec, count, [=] UNSPOOL_KERNEL(std::size_t merge) { ++size[merge]; });
+  permute<Row>(
+      exec, rows.size(),
+      [=] UNSPOOL_KERNEL(std::size_t i) { return std::pair<std::int32_t, Row>(numbered[i].merge, numbered[i].row); },
+      [=] UNSPOOL_KERNEL(std::size_t merge, const Row& row) {
+        first[merge] = row.first;
+        second[merge] = row.second;
+        size[merge] = row.size;
+      });
   return linkage;
 }
 
@@ -113,12 +121,18 @@ Dendrogram<Weight> dendrogram(const Exec& exec, const EdgeView<Weight>& edges, c
   check_forest(exec, edges, forest);
   check_size("vertices in a dendrogram", edges.vertices, max_tree_vertices);
   const Buffer<EdgeId> order = merge_order(exec, edges, forest);
-  Linkage linkage = link_clusters(exec, subgraph(exec, edges, order.view()));
-  const std::span<const Weight> weights = edges.weight;
-  const EdgeId* edge = order.data();
+  Linkage linkage = link_clusters(exec, subgraph(exec, edges, forest.edges.view()), order.view());
+
+  const Phase phase(exec, "gather heights",
+                    {(8 + 3 * sizeof(Weight)) * order.size(), order.size(), sizeof(Weight) * order.size()});
+  const std::span<const Weight> all = edges.weight;
+  const EdgeId* edge = forest.edges.data();
+  const auto weights =
+      tabulate<Weight>(exec, order.size(), [=] UNSPOOL_KERNEL(std::size_t i) { return weight_at(all, edge[i]); });
+  const Weight* weight = weights.data();
+  const EdgeId* place = order.data();
   return {std::move(linkage.first), std::move(linkage.second),
-          tabulate<Weight>(exec, order.size(),
-                           [=] UNSPOOL_KERNEL(std::size_t merge) { return weight_at(weights, edge[merge]); }),
+          tabulate<Weight>(exec, order.size(), [=] UNSPOOL_KERNEL(std::size_t merge) { return weight[place[merge]]; }),
           std::move(linkage.size)};
 }
 

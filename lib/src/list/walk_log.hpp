@@ -73,7 +73,7 @@ class WalkLog {
     WalkLog result(splitters);
     // Each lane may leave a strip part empty, in either walk.
     result.log_ = exec.template allocate<Strip<Node>>(size / strip_size + walk_lanes(exec, starts.count()) +
-                                                      walk_lanes(exec, size));
+                                                      walk_lanes(exec, most_cyclic_lanes(size)));
     const auto laden = tabulate<Laden<Node>>(exec, cargo != nullptr ? size : 0, [=] UNSPOOL_KERNEL(std::size_t i) {
       return Laden<Node>{next.next[i], load_bits<Cargo>(cargo, i)};
     });

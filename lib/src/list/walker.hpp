@@ -53,6 +53,9 @@ struct Starts {
   [[nodiscard]] UNSPOOL_HD std::size_t count() const { return splitters + others; }
 };
 
+/// The log needs a spare strip for each lane, before anyone knows whether there are short cycles to walk.
+inline std::size_t most_cyclic_lanes(std::size_t nodes) { return ceil_div(nodes, 2 * strip_size); }
+
 template <class Node>
 struct Walker {
   Successors<Node> next;
@@ -68,6 +71,11 @@ struct Walker {
 
   /// A valid input has a longer sublist with a chance of about e^-40 each.
   [[nodiscard]] UNSPOOL_HD std::size_t longest_sublist() const { return std::size_t{40} * splitters.spacing(); }
+
+  /// A bound on the lanes that are worth starting.
+  [[nodiscard]] std::size_t most_lanes() const {
+    return starts.cyclic ? std::min(starts.count(), most_cyclic_lanes(next.size)) : starts.count();
+  }
 
   UNSPOOL_HD void begin(Lane<Node>& lane, std::size_t ticket) const {
     if (ticket < starts.splitters) {
@@ -125,7 +133,7 @@ inline std::size_t walk_lanes(const Cpu& cpu, std::size_t starts) {
 template <class Node>
 void walk(const Cpu& cpu, const Walker<Node>& shared_walker) {
   std::uint64_t tickets_taken = 0;
-  cpu.parallel_for(walk_lanes(cpu, shared_walker.starts.count()), cpu_lanes, [&](std::size_t, std::size_t) {
+  cpu.parallel_for(walk_lanes(cpu, shared_walker.most_lanes()), cpu_lanes, [&](std::size_t, std::size_t) {
     constexpr std::size_t batch = 256;
     const Walker<Node> walker = shared_walker;
     std::size_t ticket = 0;
@@ -213,7 +221,7 @@ __global__ void __launch_bounds__(block_size) walk_kernel(Walker<Node> walker) {
 
 template <class Node>
 void walk(const Cuda& gpu, const Walker<Node>& walker) {
-  const std::size_t lanes = walk_lanes(gpu, walker.starts.count());
+  const std::size_t lanes = walk_lanes(gpu, walker.most_lanes());
   launch(gpu, {lanes / block_size}, walk_kernel<Node>, walker);
   if (gpu.profile() == nullptr || lanes == 0) return;
   const WalkCounts counts = read(gpu, walker.counts);

@@ -11,6 +11,12 @@ namespace {
 
 constexpr int decoder_warps = 4;
 constexpr int decoder_threads = decoder_warps * warp_size;
+/// Thread blocks on one multiprocessor. Turing's holds only 1,024 threads.
+#if __CUDA_ARCH__ == 750
+constexpr int resident_decoders = 8;
+#else
+constexpr int resident_decoders = 10;
+#endif
 constexpr std::uint32_t blocks_per_step = warp_size / runs_per_block;
 constexpr std::uint32_t step_length = blocks_per_step * block_length;
 
@@ -115,7 +121,7 @@ __device__ void prefetch(const BlockDecoder<C>& decoder, const PostingsView& pos
 }
 
 template <Codec C>
-__global__ void __launch_bounds__(decoder_threads, 10)
+__global__ void __launch_bounds__(decoder_threads, resident_decoders)
     blocks_kernel(const __grid_constant__ PostingsView postings, Field field, Deal deal, std::uint32_t* output) {
   follow_stream();
   const BlockDecoder<C> decoder(postings, warp_storage<C>());
@@ -144,7 +150,7 @@ __global__ void __launch_bounds__(decoder_threads, 10)
 }
 
 template <Codec C>
-__global__ void __launch_bounds__(decoder_threads, 10)
+__global__ void __launch_bounds__(decoder_threads, resident_decoders)
     pieces_kernel(const __grid_constant__ PostingsView postings, Field field, const Piece* pieces, Deal deal,
                   std::uint32_t* output) {
   follow_stream();
@@ -163,7 +169,7 @@ __global__ void __launch_bounds__(decoder_threads, 10)
 }
 
 template <Codec C>
-__global__ void __launch_bounds__(decoder_threads, 10)
+__global__ void __launch_bounds__(decoder_threads, resident_decoders)
     sum_kernel(const __grid_constant__ PostingsView postings, Deal deal, std::uint64_t* total) {
   using Reduce = cub::BlockReduce<std::uint64_t, decoder_threads>;
   __shared__ typename Reduce::TempStorage storage;
