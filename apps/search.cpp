@@ -129,7 +129,7 @@ void run(Job& job) {
   if (!analysis) name_unknown_words(job, text.words, terms);
   const std::optional<DocumentSet> versions = chosen_versions(job, index.catalog, span);
 
-  job.choose_device(postings_of(index, terms), "posting");
+  job.choose_device(postings_of(index, terms), "posting", index.postings());
   const Postings postings = upload_index(job, index);
   if (mode == Mode::bm25) bm25.lengths = job.upload(std::span(index.catalog.lengths));
   const Matches matches = job.compute("search", [&](const auto& exec) {

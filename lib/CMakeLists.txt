@@ -1,7 +1,7 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # The executors and the algorithms.
-add_library(unspool_core STATIC src/exec/cpu.cpp src/exec/cpu_arrays.cpp src/exec/memory.cpp
+add_library(unspool_core STATIC src/exec/cpu.cpp src/exec/cpu_arrays.cpp src/exec/host_memory.cpp src/exec/memory.cpp
   src/exec/profile.cpp src/exec/resources.cpp)
 unspool_portable_sources(unspool_core
   src/exec/floors.cpp

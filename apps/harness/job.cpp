@@ -119,10 +119,11 @@ void Job::prepare_device(std::size_t bytes_per_element) {
   chooser_.expect(no_size ? 0 : bytes / bytes_per_element);
 }
 
-void Job::choose_device(std::size_t elements, std::string element_name) {
+void Job::choose_device(std::size_t elements, std::string element_name, std::size_t others) {
   status_.show("start the device");
   device_ = chooser_.choose(elements);
-  if (std::holds_alternative<Cpu>(device_.executor) && chooser_.is_brief(elements) && !arguments_.has("threads")) {
+  if (std::holds_alternative<Cpu>(device_.executor) && chooser_.is_brief(elements + others) &&
+      !arguments_.has("threads")) {
     device_.executor = Cpu(1);
   }
   report_.device = std::holds_alternative<Cpu>(device_.executor) ? "cpu" : "cuda";

@@ -69,7 +69,8 @@ class Job {
 
   /// Starts CUDA meanwhile if the input file looks large enough.
   void prepare_device(std::size_t bytes_per_element);
-  void choose_device(std::size_t elements, std::string element_name);
+  /// A job of few elements gets one thread, unless it must also prepare many `others`.
+  void choose_device(std::size_t elements, std::string element_name, std::size_t others = 0);
 
   // On the CPU these copy nothing, so their argument must outlive their result. Copies live as long as the job.
   template <class T>
@@ -99,7 +100,8 @@ class Job {
   template <class Call>
   auto compute(std::string step, Call call) {
     decltype(call(cpu_)) result;
-    measure(std::move(step), [&] { result = {}; }, [&] { result = std::visit(call, std::as_const(device_.executor)); });
+    measure(
+        std::move(step), [&] { result = {}; }, [&] { result = std::visit(call, std::as_const(device_.executor)); });
     return result;
   }
 

@@ -53,18 +53,13 @@ void Linkage::write(OutputFile& file, const Cpu& cpu) const {
         {{"first", first_.view()}, {"second", second_.view()}, {"height", height_.view()}, {"size", size_.view()}},
         cpu);
   }
-  constexpr std::size_t width = 4;
-  auto matrix = cpu.allocate<double>(width * size_.size());
-  cpu.parallel_for(size_.size(), grain, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t row = begin; row < end; ++row) {
-      double* cells = matrix.data() + width * row;
-      cells[0] = first_.data()[row];
-      cells[1] = second_.data()[row];
-      cells[2] = height_.data()[row];
-      cells[3] = size_.data()[row];
-    }
-  });
-  write_npy(file, matrix.view(), width);
+  const auto fill = [&](std::size_t row, std::span<double> cells) {
+    cells[0] = first_.data()[row];
+    cells[1] = second_.data()[row];
+    cells[2] = height_.data()[row];
+    cells[3] = size_.data()[row];
+  };
+  write_npy_rows(file, size_.size(), 4, fill, cpu);
 }
 
 }  // namespace unspool::app

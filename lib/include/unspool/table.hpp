@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <variant>
@@ -48,5 +49,9 @@ void write_table(OutputFile& file, const std::vector<Column>& columns, const Cpu
 /// `Cells` can hold.
 template <class T>
 void write_npy(OutputFile& file, std::span<const T> elements, std::size_t width = 0);
+
+/// Writes a NumPy matrix of doubles that is never in memory as a whole. Several threads fill its rows.
+using FillRow = std::function<void(std::size_t row, std::span<double> cells)>;
+void write_npy_rows(OutputFile& file, std::size_t rows, std::size_t width, const FillRow& fill, const Cpu& cpu = Cpu{});
 
 }  // namespace unspool

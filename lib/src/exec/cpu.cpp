@@ -1,80 +1,17 @@
 #include <omp.h>
-#include <sys/mman.h>
 
 #include <algorithm>
-#include <bit>
-#include <cstdlib>
 #include <cstring>
 #include <exception>
-#include <map>
 #include <mutex>
 #include <numeric>
 
+#include "exec/host_memory.hpp"
 #include "unspool/profile.hpp"
 #include "unspool/resources.hpp"
 
 namespace unspool {
 namespace {
-
-/// Keeps large blocks for reuse and asks for huge pages: faults and TLB misses would otherwise dominate.
-class HostMemory final : public Memory {
- public:
-  ~HostMemory() override { drop_spares(); }
-
-  void hold_at_most(std::size_t bytes) {
-    const std::scoped_lock lock(mutex_);
-    most_bytes_ = bytes;
-    drop_spares();
-  }
-
- private:
-  static constexpr std::size_t cache_line = 64;
-  static constexpr std::size_t huge_page = std::size_t{2} << 20;
-
-  /// In coarse steps, so that arrays of nearly one size reuse each other's blocks. Pages never touched cost nothing.
-  static std::size_t whole_pages(std::size_t bytes) {
-    const std::size_t step = std::max(huge_page, std::bit_floor(bytes) / 8);
-    return (bytes + step - 1) / step * step;
-  }
-
-  void* try_allocate(std::size_t bytes) override {
-    void* block = nullptr;
-    if (bytes < huge_page) return posix_memalign(&block, cache_line, bytes) == 0 ? block : nullptr;
-
-    const std::size_t asked = std::exchange(bytes, whole_pages(bytes));
-    const std::scoped_lock lock(mutex_);
-    if (const auto spare = spares_.find(bytes); spare != spares_.end()) {
-      spare_bytes_ -= bytes;
-      return spares_.extract(spare).mapped();
-    }
-    if (spare_bytes_ > 2 * peak_bytes() || bytes_in_use() + spare_bytes_ + bytes > most_bytes_) drop_spares();
-    while (posix_memalign(&block, huge_page, bytes) != 0) {
-      if (spares_.empty()) return nullptr;
-      drop_spares();
-    }
-    // Under a limit, the last huge page would be mostly waste.
-    madvise(block, most_bytes_ == SIZE_MAX ? bytes : asked / huge_page * huge_page, MADV_HUGEPAGE);
-    return block;
-  }
-
-  void deallocate(void* block, std::size_t bytes) noexcept override {
-    if (bytes < huge_page) return std::free(block);
-    const std::scoped_lock lock(mutex_);
-    spares_.emplace(whole_pages(bytes), block);
-    spare_bytes_ += whole_pages(bytes);
-  }
-
-  void drop_spares() {
-    for (const auto& [bytes, block] : spares_) std::free(block);
-    spares_.clear();
-    spare_bytes_ = 0;
-  }
-
-  std::mutex mutex_;
-  std::multimap<std::size_t, void*> spares_;
-  std::size_t spare_bytes_ = 0;
-  std::size_t most_bytes_ = SIZE_MAX;
-};
 
 template <class Run>
 void run_on_team(int threads, std::size_t pieces, const Run& run) {
@@ -99,9 +36,11 @@ void run_on_team(int threads, std::size_t pieces, const Run& run) {
 }  // namespace
 
 Cpu::Cpu(int threads)
-    : ExecutorBase(std::make_shared<HostMemory>()), threads_(threads > 0 ? threads : omp_get_max_threads()) {}
+    : ExecutorBase(std::make_shared<detail::HostMemory>()), threads_(threads > 0 ? threads : omp_get_max_threads()) {}
 
-void hold_at_most(const Cpu& cpu, std::size_t bytes) { static_cast<HostMemory&>(cpu.memory()).hold_at_most(bytes); }
+void hold_at_most(const Cpu& cpu, std::size_t bytes) {
+  static_cast<detail::HostMemory&>(cpu.memory()).hold_at_most(bytes);
+}
 
 std::string Cpu::name() const { return "CPU, " + std::to_string(threads_) + (threads_ == 1 ? " thread" : " threads"); }
 

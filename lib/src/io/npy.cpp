@@ -105,18 +105,39 @@ Weights read_npy(const Source& source) {
 
 namespace unspool {
 
+namespace {
+
 template <class T>
-void write_npy(OutputFile& file, std::span<const T> elements, std::size_t width) {
-  if (width != 0 && elements.size() % width != 0) throw Error("the elements do not fill whole rows");
-  const std::string shape =
-      width == 0 ? fmt::format("{},", elements.size()) : fmt::format("{}, {}", elements.size() / width, width);
+void write_npy_header(OutputFile& file, const std::string& shape, const Cpu& cpu) {
   const std::string dictionary = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}",
                                              sizeof(T) == 1 ? '|' : '<', io::type_code<T>(), shape);
   // Version 1.0, with the dictionary padded so that the data starts at byte 128.
   constexpr char length = 118;
-  const Cpu cpu;
   io::write_bytes(file, fmt::format("{}\1{}{}{}{:<{}}\n", io::magic, '\0', length, '\0', dictionary, length - 1), cpu);
+}
+
+}  // namespace
+
+template <class T>
+void write_npy(OutputFile& file, std::span<const T> elements, std::size_t width) {
+  if (width != 0 && elements.size() % width != 0) throw Error("the elements do not fill whole rows");
+  const Cpu cpu;
+  write_npy_header<T>(
+      file, width == 0 ? fmt::format("{},", elements.size()) : fmt::format("{}, {}", elements.size() / width, width),
+      cpu);
   io::write_bytes(file, io::bytes_of(elements), cpu);
+}
+
+void write_npy_rows(OutputFile& file, std::size_t rows, std::size_t width, const FillRow& fill, const Cpu& cpu) {
+  write_npy_header<double>(file, fmt::format("{}, {}", rows, width), cpu);
+  const auto format = [&](std::size_t begin, std::size_t end, io::GrowingBytes& bytes) {
+    std::vector<double> cells(width);
+    for (std::size_t row = begin; row < end; ++row) {
+      fill(row, cells);
+      bytes.append(io::bytes_of<double>(cells));
+    }
+  };
+  io::write_blocks(file, rows, io::block_words / (width + 1) + 1, cpu, format);
 }
 
 template void write_npy(OutputFile&, std::span<const std::uint8_t>, std::size_t);

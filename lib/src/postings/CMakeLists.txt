@@ -18,7 +18,8 @@ find_library(UNSPOOL_XXHASH xxhash REQUIRED)
 # Index files, CIFF, PISA collections and synthetic ones.
 add_library(unspool_collections STATIC
   ciff_reader.cpp ciff_writer.cpp collection.cpp corpus.cpp index.cpp index_checks.cpp index_outline.cpp
-  index_reader.cpp index_shards.cpp index_store.cpp index_writer.cpp locked_file.cpp pisa.cpp query_file.cpp zipf.cpp)
+  index_reader.cpp index_shards.cpp index_store.cpp index_writer.cpp locked_file.cpp count_names.cpp
+  pisa.cpp query_file.cpp zipf.cpp)
 target_include_directories(unspool_collections PRIVATE ..)
 target_include_directories(unspool_collections SYSTEM PRIVATE ${UNSPOOL_PROTOZERO})
 target_link_libraries(unspool_collections PUBLIC unspool_postings unspool_io PRIVATE fmt::fmt ${UNSPOOL_XXHASH})

@@ -1,11 +1,11 @@
 #include "unspool/index_shards.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <random>
 
 #include "io/compression.hpp"
 #include "io/text_writer.hpp"
+#include "postings/count_names.hpp"
 #include "postings/index_store.hpp"
 #include "unspool/side_files.hpp"
 
@@ -16,39 +16,6 @@ using namespace detail;
 namespace fs = std::filesystem;
 
 constexpr std::string_view shard_mark = ".shard";
-
-/// Counts the different names of all ranks. Each rank takes those whose hashes fall to it; at 128 bits no two agree.
-std::size_t count_different(Team& team, std::initializer_list<const Names*> lists) {
-  using Hash = std::pair<std::uint64_t, std::uint64_t>;
-  std::vector<std::string> hashes(team.size());
-  for (const Names* names : lists) {
-    for (std::size_t i = 0; i < names->size(); ++i) {
-      const XXH128_hash_t hash = XXH3_128bits((*names)[i].data(), (*names)[i].size());
-      hashes[(hash.high64 >> 32) * hashes.size() >> 32] += bytes_of_record(hash);
-    }
-  }
-  std::size_t total = 0;
-  for (int other = 0; other < team.size(); total += hashes[other++].size() / sizeof(Hash)) {
-    if (other > team.rank()) team.send(other, hashes[other]);
-    if (other == team.rank()) continue;
-    const std::string own = std::exchange(hashes[other], team.receive(other));
-    if (other < team.rank()) team.send(other, own);
-  }
-
-  std::vector<Hash> table(std::bit_ceil(total + total / 2 + 1));
-  std::size_t count = 0;
-  for (const std::string_view bytes : hashes) {
-    for (std::size_t at = 0; at < bytes.size(); at += sizeof(Hash)) {
-      const auto [low, high] = record_at<XXH128_hash_t>(bytes.substr(at));
-      const Hash hash{low, high | 1};
-      std::size_t slot = low & (table.size() - 1);
-      while (table[slot].second != 0 && table[slot] != hash) slot = (slot + 1) & (table.size() - 1);
-      count += std::exchange(table[slot], hash) != hash ? 1 : 0;
-    }
-  }
-  const std::vector<std::uint64_t> counts = team.share(count);
-  return std::reduce(counts.begin(), counts.end());
-}
 
 /// The file that joins the shards, on rank 0.
 struct Joint {
@@ -103,7 +70,7 @@ JoinedShards write_shards(Team& team, const std::string& path, const ShardOption
     }
   }
   // This waits for all ranks, and for rank 0's check above.
-  const std::size_t names = count_different(team, {&earlier.catalog.term_names, &shard.catalog().term_names});
+  const std::size_t names = count_different(team, earlier.catalog.term_names, shard.catalog().term_names, cpu);
   if (names > INT32_MAX) throw Error("an index holds at most 2147483647 terms");
 
   file.commit();
