@@ -1,7 +1,9 @@
 #include <atomic>
 #include <future>
+#include <random>
 #include <thread>
 #include <unspool/list.hpp>
+#include <unspool/resources.hpp>
 #include <unspool/spanning_forest.hpp>
 
 #include "reference/lists.hpp"
@@ -56,6 +58,23 @@ TEST_ON_EXECUTORS("copies go there and back") {
   }
   CHECK(exec.memory().bytes_in_use() == 0);
   CHECK(exec.memory().peak_bytes() == 700'000 * sizeof(std::int64_t));
+}
+
+TEST_CASE("the host's blocks never overlap, however they are split and merged") {
+  for (const std::size_t limit : {SIZE_MAX, std::size_t{16} << 20}) {
+    const Cpu cpu(1);
+    hold_at_most(cpu, limit);
+    std::mt19937 random(5);
+    std::array<Buffer<std::uint32_t>, 12> buffers;
+    for (int turn = 0; turn < 300; ++turn) {
+      const auto slot = static_cast<std::uint32_t>(random() % buffers.size());
+      Buffer<std::uint32_t>& buffer = buffers.at(slot);
+      CHECK(std::ranges::count(buffer.view(), slot) == std::ssize(buffer.view()));
+      buffer = cpu.allocate<std::uint32_t>(random() % (1U << (14 + random() % 8)));
+      CHECK(reinterpret_cast<std::uintptr_t>(buffer.data()) % 64 == 0);
+      std::ranges::fill(buffer.span(), slot);
+    }
+  }
 }
 
 TEST_ON_EXECUTORS("a buffer may outlive its executor") {

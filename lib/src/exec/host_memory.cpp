@@ -10,14 +10,22 @@ namespace {
 
 constexpr std::size_t cache_line = 64;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
+constexpr std::size_t grain = std::size_t{64} << 10;  // whole pages of any usual size
 
-std::size_t whole_pages(std::size_t bytes) { return (bytes + huge_page - 1) / huge_page * huge_page; }
+/// Smaller blocks come from malloc. AddressSanitizer sees only those.
+#ifdef __SANITIZE_ADDRESS__
+constexpr std::size_t least_mapped = SIZE_MAX;
+#else
+constexpr std::size_t least_mapped = 4 * grain;
+#endif
 
-/// Linux maps downwards, so the highest aligned place tends to touch the block before, and the two can merge when free.
+std::size_t round_up(std::size_t bytes, std::size_t step) { return (bytes + step - 1) / step * step; }
+
+/// The block ends on a huge page. Linux maps downwards, so it tends to touch the one before, and the two can merge.
 std::byte* map_aligned(std::size_t bytes) {
   void* mapped = mmap(nullptr, bytes + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) return nullptr;
-  const std::size_t above = reinterpret_cast<std::uintptr_t>(mapped) % huge_page;
+  const std::size_t above = (reinterpret_cast<std::uintptr_t>(mapped) + bytes) % huge_page;
   std::byte* block = static_cast<std::byte*>(mapped) + huge_page - above;
   munmap(mapped, huge_page - above);
   if (above != 0) munmap(block + bytes, above);
@@ -33,35 +41,43 @@ void HostMemory::hold_at_most(std::size_t bytes) {
 }
 
 void* HostMemory::try_allocate(std::size_t bytes) {
-  void* block = nullptr;
-  if (bytes < huge_page) return posix_memalign(&block, cache_line, bytes) == 0 ? block : nullptr;
-
-  const std::size_t whole = whole_pages(bytes);
+  if (void* block = nullptr; bytes < least_mapped)
+    return posix_memalign(&block, cache_line, bytes) == 0 ? block : nullptr;
+  bytes = round_up(bytes, grain);
   const std::scoped_lock lock(mutex_);
-  if (std::byte* spare = take_spare(whole)) return spare;
-  if (spare_bytes_ > 2 * peak_bytes() || bytes_in_use() + spare_bytes_ + whole > most_bytes_) drop_spares();
-  while ((block = map_aligned(whole)) == nullptr) {
+  if (std::byte* spare = take_spare(bytes)) return spare;
+
+  // Under a limit, the rest of the last huge page might be waste.
+  const std::size_t mapped = most_bytes_ == SIZE_MAX ? round_up(bytes, huge_page) : bytes;
+  if (spare_bytes_ > 2 * peak_bytes() + huge_page || bytes_in_use() + spare_bytes_ + mapped > most_bytes_)
+    drop_spares();
+  std::byte* fresh = nullptr;
+  while ((fresh = map_aligned(mapped)) == nullptr) {
     if (spares_.empty()) return nullptr;
     drop_spares();
   }
-  // Under a limit, the last huge page would be mostly waste.
-  madvise(block, most_bytes_ == SIZE_MAX ? whole : bytes / huge_page * huge_page, MADV_HUGEPAGE);
-  return block;
+  madvise(fresh, mapped, MADV_HUGEPAGE);
+  add_spare(fresh, mapped);
+  return take_spare(bytes);
 }
 
 void HostMemory::deallocate(void* block, std::size_t bytes) noexcept {
-  if (bytes < huge_page) return std::free(block);
+  if (bytes < least_mapped) return std::free(block);
   const std::scoped_lock lock(mutex_);
-  const auto freed = spares_.emplace(static_cast<std::byte*>(block), whole_pages(bytes)).first;
-  spare_bytes_ += freed->second;
+  add_spare(static_cast<std::byte*>(block), round_up(bytes, grain));
+}
+
+void HostMemory::add_spare(std::byte* block, std::size_t bytes) {
+  const auto added = spares_.emplace(block, bytes).first;
+  spare_bytes_ += bytes;
   const auto merge_with_next = [&](auto spare) {
     const auto next = std::next(spare);
     if (next == spares_.end() || spare->first + spare->second != next->first) return;
     spare->second += next->second;
     spares_.erase(next);
   };
-  merge_with_next(freed);
-  if (freed != spares_.begin()) merge_with_next(std::prev(freed));
+  merge_with_next(added);
+  if (added != spares_.begin()) merge_with_next(std::prev(added));
 }
 
 /// From the end of the smallest spare that is large enough, or null.

@@ -19,6 +19,7 @@ class HostMemory final : public Memory {
   void* try_allocate(std::size_t bytes) override;
   void deallocate(void* block, std::size_t bytes) noexcept override;
 
+  void add_spare(std::byte* block, std::size_t bytes);
   std::byte* take_spare(std::size_t bytes);
   void drop_spares();
 

@@ -77,6 +77,9 @@ Names Dictionary::number_fresh_terms() {
   std::string bytes(offsets.back(), '\0');
   cpu_.parallel_for(sorted.size(), 1 << 12, [&](std::size_t i, std::size_t end) {
     for (; i < end; ++i) {
+      const FreshTerm& later = sorted.data()[std::min(i + 16, end - 1)];
+      io::prefetch_line(later.term);
+      io::prefetch_line(later.name.data());
       *sorted.data()[i].term = size_ + i;
       std::ranges::copy(sorted.data()[i].name, &bytes[offsets[i]]);
     }
@@ -114,9 +117,9 @@ Dictionary::Lists Dictionary::enter(std::span<BatchTerms> batches, std::span<For
     }
   });
   for_each_task(cpu_, batches.size(), [&](std::size_t batch) {
-    postings[batch].destinations.resize(batches[batch].terms.size());
+    postings[batch].destinations = cpu_.allocate<Destination>(batches[batch].terms.size());
     for (const BatchTerm& term : batches[batch].terms.view())
-      postings[batch].destinations[term.number] = term.destination;
+      postings[batch].destinations.data()[term.number] = term.destination;
   });
   return lists;
 }

@@ -31,7 +31,7 @@ InvertedRun invert_by_sorting(const Exec& exec, std::span<const ForwardPostings>
   for (const ForwardPostings& batch : batches) {
     exec.copy(occurrences.data() + first, batch.occurrences.data(), batch.occurrences.view().size_bytes());
     exec.copy(destinations.data() + first_destination, batch.destinations.data(),
-              std::span(batch.destinations).size_bytes());
+              batch.destinations.view().size_bytes());
     for (std::uint32_t begin = 0; const std::uint32_t end : batch.ends) {
       own_spans.push_back({first + begin, end - begin, first_destination});
       begin = end;

@@ -20,7 +20,7 @@ InvertedRun invert_by_placing(const Cpu& cpu, std::span<const ForwardPostings> b
     std::uint32_t* const ids = run.ids.data();
     std::uint32_t* const frequencies = run.frequencies.data();
     std::vector<std::uint32_t> next(batch.destinations.size());
-    std::ranges::transform(batch.destinations, next.begin(), &Destination::start);
+    std::ranges::transform(batch.destinations.view(), next.begin(), &Destination::start);
 
     std::uint32_t unused = 0;
     const auto frequency_at = [&](std::uint32_t place, Occurrences each) {

@@ -28,7 +28,7 @@ struct Destination {
 struct ForwardPostings {
   Buffer<Occurrences> occurrences;
   std::vector<std::uint32_t> ends{};        ///< of each document's occurrences
-  std::vector<Destination> destinations{};  ///< by term of the batch; the dictionary fills it
+  Buffer<Destination> destinations{};  ///< by term of the batch; the dictionary fills it
 };
 
 /// A run's lists, with one for every term of the index, in an executor's memory.
