@@ -9,7 +9,7 @@
 namespace unspool::app {
 namespace {
 
-constexpr std::size_t dendrogram_bytes_per_vertex = 176;
+constexpr std::size_t dendrogram_bytes_per_vertex = 128;
 
 /// `--threshold` in the type of the weights' sums, rounded for integers so that the same edges pass.
 template <Number Weight>

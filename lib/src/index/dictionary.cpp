@@ -60,7 +60,7 @@ Names Dictionary::number_fresh_terms() {
   std::vector<std::size_t> starts{0};
   for (const Part& part : parts_) starts.push_back(starts.back() + part.table.size() - part.terms.size());
   if (size_ + starts.back() > INT32_MAX) throw Error("an index holds at most 2147483647 terms");
-  auto fresh = io::allocate_for_scatter<FreshTerm>(cpu_, starts.back());
+  auto fresh = detail::faulted_in<FreshTerm>(cpu_, starts.back());
   for_each_task(cpu_, dictionary_parts, [&](std::size_t index) {
     Part& part = parts_[index];
     std::size_t entry = part.terms.size();

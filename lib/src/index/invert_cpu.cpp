@@ -8,7 +8,7 @@ namespace unspool::indexing {
 
 InvertedRun invert_by_placing(const Cpu& cpu, std::span<const ForwardPostings> batches, std::size_t size) {
   // Most frequencies are 1, and of rare terms nearly all. Filling those in first spares half the cache misses.
-  InvertedRun run{io::allocate_for_scatter<std::uint32_t>(cpu, size),
+  InvertedRun run{detail::faulted_in<std::uint32_t>(cpu, size),
                   io::tabulate(cpu, size, [](std::size_t) { return std::uint32_t{1}; })};
   std::vector<std::uint32_t> first_documents{0};
   for (const ForwardPostings& batch : batches) first_documents.push_back(first_documents.back() + batch.ends.size());

@@ -111,7 +111,7 @@ Adjacency::Adjacency(const Graph& graph, const Cpu& cpu) : undirected(graph.with
   };
   auto buckets = into_buckets(cpu, 2 * edges.size(), ranges + 1, bucket_of, directed);
 
-  starts = allocate_for_scatter<std::size_t>(cpu, edges.vertices + 1);
+  starts = detail::faulted_in<std::size_t>(cpu, edges.vertices + 1);
   cpu.parallel_for(edges.vertices + 1, std::size_t{1} << shift, [&](std::size_t begin, std::size_t end) {
     const std::span own_starts = starts.span().subspan(begin, end - begin);
     sort_arcs(buckets[begin >> shift], begin, own_starts);

@@ -51,7 +51,7 @@ Numbering number_by_hashing(const Source& source, const KeyColumns& keys) {
   check_vertex_count(source, distinct.size());
   const auto rising = sorted(cpu, distinct.view());
 
-  auto vertex_of = allocate_for_scatter<Vertex>(cpu, table.slots());
+  auto vertex_of = detail::faulted_in<Vertex>(cpu, table.slots());
   for_each_index(cpu, rising.size(),
                  [&](std::size_t vertex) { vertex_of.data()[rising.data()[vertex].slot] = vertex; });
 

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "../exec/faulted_in.hpp"
 #include "source.hpp"
 
 namespace unspool::io {
@@ -53,16 +54,6 @@ void for_each_spread(const Cpu& cpu, std::size_t tasks, Work work) {
   cpu.parallel_for(lanes * lane_length, 1, [&](std::size_t turn, std::size_t /*end*/) {
     if (const std::size_t task = turn % lanes * lane_length + turn / lanes; task < tasks) work(task);
   });
-}
-
-/// An array that all threads will write all over. Its huge pages are faulted in first, each by one thread.
-template <class T>
-Buffer<T> allocate_for_scatter(const Cpu& cpu, std::size_t size) {
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  auto elements = cpu.allocate<T>(size);
-  cpu.parallel_for(size, pieces_of(huge_page, sizeof(T)),
-                   [&](std::size_t first, std::size_t /*end*/) { elements.data()[first] = {}; });
-  return elements;
 }
 
 template <class Make>
@@ -131,7 +122,7 @@ auto into_buckets(const Cpu& cpu, std::size_t size, std::size_t count, BucketOf 
     for (std::size_t index = begin; index < end; ++index) ++sizes[bucket.data()[index] = bucket_of(index)];
   });
 
-  Buckets<decltype(make(size))> buckets{allocate_for_scatter<decltype(make(size))>(cpu, size), {0}};
+  Buckets<decltype(make(size))> buckets{detail::faulted_in<decltype(make(size))>(cpu, size), {0}};
   for (std::size_t each = 0, start = 0; each < count; ++each) {
     for (std::vector<std::size_t>& sizes : next) start += std::exchange(sizes[each], start);
     buckets.starts.push_back(start);

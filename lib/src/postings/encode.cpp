@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "exec/faulted_in.hpp"
 #include "exec/search_sorted.hpp"
 #include "postings/offsets.hpp"
 #include "postings/pack_block.hpp"
@@ -15,7 +16,7 @@ SharedArray<std::uint32_t> bring_home(const Exec& exec, Buffer<std::uint32_t> ar
   if constexpr (std::is_same_v<Exec, Cpu>) {
     return {std::move(array)};
   } else {
-    auto copy = Cpu(1).allocate<std::uint32_t>(array.size());
+    auto copy = faulted_in<std::uint32_t>(Cpu{}, array.size());
     exec.copy(copy.data(), array.data(), array.view().size_bytes());
     exec.wait();
     return {std::move(copy)};

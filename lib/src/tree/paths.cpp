@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "exec/chains.hpp"
 #include "tree/narrow_sums.hpp"
 #include "tree/range_fold.hpp"
 #include "unspool/detail/phase.hpp"
@@ -36,45 +37,65 @@ struct Climb {
   }
 };
 
+/// The two ways up from a vertex, side by side so that one random read brings both.
 template <Number Weight>
-struct Climber {
-  const Vertex* parent;
-  const EdgeId* parent_edge;
-  const std::uint32_t* depth;
-  std::span<const Weight> weights;
-  Climb<Weight>* jump;
+struct Rung {
+  Climb<Weight> jump;
+  Weight weight;
+  EdgeId edge;
+  Vertex parent;
 
-  [[nodiscard]] UNSPOOL_HD Climb<Weight> step(Vertex from) const {
-    const Weight weight = weight_at(weights, parent_edge[from]);
-    return {weight, weight, parent_edge[from], parent[from], 1};
-  }
-
-  UNSPOOL_HD Climb<Weight> operator()(Vertex from, Vertex ancestor) const {
-    const std::uint32_t edges = depth[from] - depth[ancestor];
-    auto path = Climb<Weight>::at(from);
-    while (path.edges < edges) {
-      const Climb<Weight> far = jump[path.top];
-      path = path + (path.edges + far.edges <= edges ? far : step(path.top));
-    }
-    return path;
-  }
+  [[nodiscard]] UNSPOOL_HD Climb<Weight> step() const { return {weight, weight, edge, parent, 1}; }
 };
 
 /// A jump is a step and two jumps of the order below.
 template <class Exec, Number Weight>
-void build_jumps(const Exec& exec, const RootedForest& forest, Climber<Weight> climber) {
-  const auto orders = tabulate<std::uint8_t>(
-      exec, forest.depth.size(), [=] UNSPOOL_KERNEL(std::size_t v) { return jump_order(climber.depth[v]); });
+Buffer<Rung<Weight>> build_rungs(const Exec& exec, const RootedForest& forest, std::span<const Weight> weights) {
+  const std::size_t vertices = forest.parent.size();
+  const Phase phase(exec, "build jumps", {.streamed = (12 + sizeof(Rung<Weight>)) * vertices});
+  const Vertex* parent = forest.parent.data();
+  const EdgeId* edge = forest.parent_edge.data();
+  const std::uint32_t* depth = forest.depth.data();
+  auto rungs = tabulate<Rung<Weight>, 2>(exec, vertices, [=] UNSPOOL_KERNEL(std::size_t v) {
+    Rung<Weight> rung{{}, edge[v] == no_edge ? Weight{0} : weight_at(weights, edge[v]), edge[v], parent[v]};
+    rung.jump = rung.step();
+    return rung;
+  });
+  const auto orders =
+      tabulate<std::uint8_t>(exec, vertices, [=] UNSPOOL_KERNEL(std::size_t v) { return jump_order(depth[v]); });
   const std::uint8_t* order_of = orders.data();
-  for (int order = 1; (std::size_t{1} << order) - 1 <= forest.height; ++order) {
-    for_each(exec, orders.size(), [=] UNSPOOL_KERNEL(std::size_t v) {
+  Rung<Weight>* rung = rungs.data();
+  for (int order = 2; (std::size_t{1} << order) - 1 <= forest.height; ++order) {
+    for_each(exec, vertices, [=] UNSPOOL_KERNEL(std::size_t v) {
       if (order_of[v] != order) return;
-      Climb<Weight> jump = climber.step(v);
-      for (int half = 0; half < 2 && order > 1; ++half) jump = jump + climber.jump[jump.top];
-      climber.jump[v] = jump;
+      const Climb<Weight> half = rung[v].step() + rung[parent[v]].jump;
+      rung[v].jump = half + rung[half.top].jump;
     });
   }
+  return rungs;
 }
+
+/// The climbs from both ends of a path to their ancestor, one after the other.
+template <Number Weight>
+struct TwoClimbs {
+  Climb<Weight> path;
+  WideSum<Weight> first_distance;  ///< kept apart, so that a real sum is the same from either end
+  Vertex second;
+  std::uint32_t first_edges;
+  std::uint32_t all_edges;
+
+  [[nodiscard]] UNSPOOL_HD TwoClimbs after(const Rung<Weight>& rung) const {
+    const std::uint32_t left = (path.edges < first_edges ? first_edges : all_edges) - path.edges;
+    TwoClimbs next = *this;
+    next.path = path + (rung.jump.edges <= left ? rung.jump : rung.step());
+    if (next.path.edges == first_edges) {
+      next.first_distance = next.path.distance;
+      next.path.distance = 0;
+      next.path.top = second;
+    }
+    return next;
+  }
+};
 
 }  // namespace detail
 
@@ -96,18 +117,26 @@ Buffer<Vertex> lowest_common_ancestors(const Exec& exec, const RootedForest& for
   const Vertex* parent = forest.parent.data();
   const std::uint32_t* depth = forest.depth.data();
   const std::uint32_t* preorder = forest.preorder.data();
-  const auto depth_and_parent = [=]
-      UNSPOOL_KERNEL(std::size_t v) { return std::uint64_t{depth[v]} << 32 | (depth[v] == 0 ? no_vertex : parent[v]); };
+  const auto depth_and_parent = [=] UNSPOOL_KERNEL(std::size_t v) {
+    return std::uint64_t{depth[v]} << 32 | (depth[v] == 0 ? no_vertex : parent[v]);
+  };
   const auto table =
       tabulate_in_preorder<std::uint64_t, std::uint64_t>(exec, forest, depth_and_parent, Least{}, UINT64_MAX);
   const auto shallowest = table.folds;
   auto ancestors = exec.template allocate<Vertex>(count);
   Vertex* ancestor = ancestors.data();
-  for_each(exec, count, [=] UNSPOOL_KERNEL(std::size_t i) {
+  using Fold = RangeFolds<std::uint64_t, Least>::Fold;
+  const auto start = [=] UNSPOOL_KERNEL(std::size_t i) {
     const std::uint32_t a = preorder[pairs.first[i]];
     const std::uint32_t b = preorder[pairs.second[i]];
-    ancestor[i] = a == b ? pairs.first[i] : static_cast<Vertex>(shallowest(std::min(a, b) + 1, std::max(a, b)));
-  });
+    return shallowest.start(std::min(a, b) + 1, std::max(a, b));
+  };
+  for_each_chain(
+      exec, count, start, [] UNSPOOL_KERNEL(std::size_t, const Fold& fold) { return fold.spans_groups(); },
+      [=] UNSPOOL_KERNEL(const Fold& fold) { return shallowest.rise(fold); },
+      [=] UNSPOOL_KERNEL(std::size_t i, const Fold& fold) {
+        ancestor[i] = pairs.first[i] == pairs.second[i] ? pairs.first[i] : static_cast<Vertex>(shallowest.finish(fold));
+      });
   return ancestors;
 }
 
@@ -118,22 +147,32 @@ Paths<Weight> paths_between(const Exec& exec, const RootedForest& forest, std::s
   check_edge_weights(exec, forest, edge_weights);
   Paths<Weight> paths{.ancestor = lowest_common_ancestors(exec, forest, pairs),
                       .heaviest = exec.template allocate<EdgeId>(pairs.first.size())};
-  auto jumps = exec.template allocate<Climb<Weight>>(forest.parent.size());
-  const Climber<Weight> climb{forest.parent.data(), forest.parent_edge.data(), forest.depth.data(), edge_weights,
-                              jumps.data()};
-  Phase phase(exec, "build jumps", {.streamed = 12 * jumps.size() + jumps.view().size_bytes()});
-  build_jumps(exec, forest, climb);
+  const std::size_t count = pairs.first.size();
+  const auto rungs = build_rungs(exec, forest, edge_weights);
 
-  phase.next("climb", {24 * pairs.first.size(), 2 * pairs.first.size(), jumps.view().size_bytes()});
+  const Phase phase(exec, "climb", {24 * count, 2 * count, rungs.view().size_bytes()});
+  auto distances = exec.template allocate<WideSum<Weight>>(count);
+  const Rung<Weight>* rung = rungs.data();
+  const std::uint32_t* depth = forest.depth.data();
   const Vertex* ancestor = paths.ancestor.data();
   EdgeId* heaviest = paths.heaviest.data();
-  paths.distance = narrow_sums<Weight>(exec, pairs.first.size(), "pair", [=] UNSPOOL_KERNEL(std::size_t i) {
-    const Climb<Weight> path = ancestor[i] == no_vertex
-                                   ? Climb<Weight>::at(no_vertex)
-                                   : climb(pairs.first[i], ancestor[i]) + climb(pairs.second[i], ancestor[i]);
-    heaviest[i] = path.heaviest;
-    return path.distance;
-  });
+  WideSum<Weight>* distance = distances.data();
+  using State = TwoClimbs<Weight>;
+  const auto start = [=] UNSPOOL_KERNEL(std::size_t i) {
+    const auto edges_from = [&](Vertex end) { return ancestor[i] == no_vertex ? 0 : depth[end] - depth[ancestor[i]]; };
+    const std::uint32_t first_edges = edges_from(pairs.first[i]);
+    return State{Climb<Weight>::at(first_edges > 0 ? pairs.first[i] : pairs.second[i]), 0, pairs.second[i], first_edges,
+                 first_edges + edges_from(pairs.second[i])};
+  };
+  for_each_chain(
+      exec, count, start,
+      [] UNSPOOL_KERNEL(std::size_t, const State& state) { return state.path.edges < state.all_edges; },
+      [=] UNSPOOL_KERNEL(const State& state) { return state.after(rung[state.path.top]); },
+      [=] UNSPOOL_KERNEL(std::size_t i, const State& state) {
+        heaviest[i] = state.path.heaviest;
+        distance[i] = Add{}(state.first_distance, state.path.distance);
+      });
+  paths.distance = narrow_sums<Weight>(exec, count, "pair", [=] UNSPOOL_KERNEL(std::size_t i) { return distance[i]; });
   return paths;
 }
 

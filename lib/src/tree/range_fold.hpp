@@ -10,28 +10,42 @@ namespace unspool::detail {
 
 template <class T, class Op>
 struct RangeFolds {
-  static constexpr std::size_t group = 16;
+  static constexpr std::uint32_t group = 16;
 
   const T* value;
   const T* from_start;
   const T* to_end;
-  std::size_t size;
+  std::uint32_t size;
   T identity;
   Op op;
 
-  /// Both ends are included.
-  UNSPOOL_HD T operator()(std::size_t first, std::size_t last) const {
-    T total = identity;
-    std::size_t level = 0;
-    for (std::size_t width = size; first / group < last / group; width = ceil_div(width, group)) {
-      total = op(total, op(to_end[level + first], from_start[level + last]));
-      first = first / group + 1;
-      last = last / group - 1;
-      level += width;
-    }
-    for (std::size_t i = first; i <= last; ++i) total = op(total, value[level + i]);
-    return total;
+  /// A fold under way, with a range of one level left. Both ends are included.
+  struct Fold {
+    T total;
+    std::uint32_t first;
+    std::uint32_t last;
+    std::uint32_t level;  ///< where it starts
+    std::uint32_t width;
+
+    [[nodiscard]] UNSPOOL_HD bool spans_groups() const { return first / group < last / group; }
+  };
+
+  [[nodiscard]] UNSPOOL_HD Fold start(std::uint32_t first, std::uint32_t last) const {
+    return {identity, first, last, 0, size};
   }
+
+  [[nodiscard]] UNSPOOL_HD Fold rise(const Fold& fold) const {
+    return {op(fold.total, op(to_end[fold.level + fold.first], from_start[fold.level + fold.last])),
+            fold.first / group + 1, fold.last / group - 1, fold.level + fold.width, (fold.width + group - 1) / group};
+  }
+
+  [[nodiscard]] UNSPOOL_HD T finish(Fold fold) const {
+    while (fold.spans_groups()) fold = rise(fold);
+    for (std::uint32_t i = fold.first; i <= fold.last; ++i) fold.total = op(fold.total, value[fold.level + i]);
+    return fold.total;
+  }
+
+  UNSPOOL_HD T operator()(std::uint32_t first, std::uint32_t last) const { return finish(start(first, last)); }
 };
 
 template <class T, class Op>
@@ -54,7 +68,9 @@ RangeTable<T, Op> tabulate_in_preorder(const Exec& exec, const RootedForest& for
   const std::uint32_t* preorder = forest.preorder.data();
   permute<Item>(
       exec, size,
-      [=] UNSPOOL_KERNEL(std::size_t v) { return std::pair{static_cast<std::int32_t>(preorder[v]), make(v)}; },
+      [=] UNSPOOL_KERNEL(std::size_t v) {
+        return std::pair{static_cast<std::int32_t>(preorder[v]), make(v)};
+      },
       [=] UNSPOOL_KERNEL(std::size_t place, const Item& item) { value[place] = item; });
 
   for (std::size_t level = 0, width = size; width > 1; level += width, width = ceil_div(width, group)) {
@@ -71,7 +87,7 @@ RangeTable<T, Op> tabulate_in_preorder(const Exec& exec, const RootedForest& for
       if (i == start) value[level + width + i / group] = after;
     });
   }
-  return {std::move(storage), {value, from_start, to_end, size, identity, op}};
+  return {std::move(storage), {value, from_start, to_end, static_cast<std::uint32_t>(size), identity, op}};
 }
 
 }  // namespace unspool::detail
