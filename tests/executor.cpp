@@ -10,6 +10,7 @@
 #include "support.hpp"
 
 #if UNSPOOL_HAS_CUDA
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 #endif
 
@@ -207,19 +208,32 @@ TEST_CASE("Cuda takes all its memory from the caller's allocator") {
   CHECK(lent == next.view().size_bytes());
 }
 
+/// What the pool of this block holds of the driver's memory. The device's free memory would count other processes too.
+std::uint64_t bytes_of_pool(const void* block) {
+  void* function = nullptr;
+  REQUIRE(cudaGetDriverEntryPointByVersion("cuPointerGetAttribute", &function, CUDA_VERSION, cudaEnableDefault) ==
+          cudaSuccess);
+  const auto get_attribute = reinterpret_cast<decltype(&cuPointerGetAttribute)>(function);
+  cudaMemPool_t pool = nullptr;
+  REQUIRE(get_attribute(static_cast<void*>(&pool), CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE,
+                        reinterpret_cast<CUdeviceptr>(block)) == CUDA_SUCCESS);
+  std::uint64_t bytes = 0;
+  REQUIRE(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &bytes) == cudaSuccess);
+  return bytes;
+}
+
 TEST_CASE("Cuda takes nothing from the driver once it is warm") {
   const Cuda gpu;
   const auto edges = gpu.upload(make_graph({GraphShape::uniform, 1'000'000}).view());
-  const auto free_after_work = [&] {
+  const auto held_after_work = [&] {
     CHECK(root_forest(gpu, edges, minimum_spanning_forest(gpu, edges)).trees > 0);
-    std::size_t free = 0;
-    std::size_t total = 0;
-    REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
-    return free;
+    gpu.wait();
+    return bytes_of_pool(edges.source.data());
   };
-  free_after_work();
-  const std::size_t warm = free_after_work();
-  for (int call = 0; call < 5; ++call) CHECK(free_after_work() == warm);
+  held_after_work();
+  const std::uint64_t warm = held_after_work();
+  CHECK(warm >= gpu.memory().peak_bytes());
+  for (int call = 0; call < 5; ++call) CHECK(held_after_work() == warm);
 }
 
 TEST_CASE("Cuda holds up no other stream") {
