@@ -129,6 +129,22 @@ TEST_ON_EXECUTORS("lumpy vertices are packed, or the error says why not") {
                     doctest::Contains("a long search found no way"));
 }
 
+TEST_ON_EXECUTORS("lumpy vertices with no slack keep a small cut") {
+  const auto exec = make_executor<Exec>();
+  const auto grid = unweighted(GraphShape::grid, 10'000);
+  const auto striped = [&](std::int64_t even, std::int64_t odd) {
+    VertexWeights masses(grid.vertices, even);
+    for (std::size_t v = 1; v < masses.size(); v += 2) masses[v] = odd;
+    return masses;
+  };
+  // A straight cut has 100 edges, and tiles of 5 by 2 have 6,800.
+  CHECK(checked(exec, grid, {.imbalance = 0}, striped(3, 5)).cut < 200);
+  const Outcome tiles = checked(exec, grid, {.parts = 1000}, striped(2, 3));
+  CHECK(tiles.cut < 8500);
+  CHECK_SAME(tiles.part, checked(Cpu(1), grid, {.parts = 1000}, striped(2, 3)).part);
+  checked(exec, grid, {.parts = 2000}, striped(3, 5));
+}
+
 TEST_CASE("a few lumpy vertices are packed whenever any assignment would do") {
   std::mt19937 random(3);
   constexpr int parts = 3;
