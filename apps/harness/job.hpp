@@ -100,8 +100,7 @@ class Job {
   template <class Call>
   auto compute(std::string step, Call call) {
     decltype(call(cpu_)) result;
-    measure(
-        std::move(step), [&] { result = {}; }, [&] { result = std::visit(call, std::as_const(device_.executor)); });
+    measure(std::move(step), [&] { result = {}; }, [&] { result = std::visit(call, std::as_const(device_.executor)); });
     return result;
   }
 

@@ -69,8 +69,7 @@ Buffer<NumberedRow> link_chains(const Exec& exec, const Contraction& contraction
       if (is_first) chain[own.chain - vertices].start = i;
       numbered[i] = {own.merge, {std::min(a.id, b.id), std::max(a.id, b.id), sum[i] = a.size + b.size}};
     };
-    for_each<4>(
-        exec, size, [=] UNSPOOL_KERNEL(std::size_t k) { return fork[edge[begin + k]]; }, join);
+    for_each<4>(exec, size, [=] UNSPOOL_KERNEL(std::size_t k) { return fork[edge[begin + k]]; }, join);
     exclusive_sum(exec, sums.span().subspan(begin, size));
     for_each(exec, size, [=] UNSPOOL_KERNEL(std::size_t k) {
       const std::size_t i = begin + k;

@@ -16,7 +16,8 @@ Buffer<EdgeId> merge_order(const Exec& exec, const EdgeView<Weight>& graph, cons
   const Phase phase(exec, "sort the forest", {.streamed = forest.edges.size() * (8 + sizeof(Key))});
   const WeightKeys<Key> key_of(graph.weight, forest.maximum);
   const EdgeId* edge = forest.edges.data();
-  auto order = tabulate<EdgeId>(exec, forest.edges.size(), [=] UNSPOOL_KERNEL(std::size_t i) { return static_cast<EdgeId>(i); });
+  auto order =
+      tabulate<EdgeId>(exec, forest.edges.size(), [=] UNSPOOL_KERNEL(std::size_t i) { return static_cast<EdgeId>(i); });
   auto keys = tabulate<Key>(exec, order.size(), [=] UNSPOOL_KERNEL(std::size_t i) { return key_of[edge[i]]; });
   sort_by_key(exec, keys, order, 8 * sizeof(Key));
   return order;

@@ -27,7 +27,7 @@ struct Destination {
 /// The postings of a batch, by document.
 struct ForwardPostings {
   Buffer<Occurrences> occurrences;
-  std::vector<std::uint32_t> ends{};        ///< of each document's occurrences
+  std::vector<std::uint32_t> ends{};   ///< of each document's occurrences
   Buffer<Destination> destinations{};  ///< by term of the batch; the dictionary fills it
 };
 

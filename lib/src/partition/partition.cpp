@@ -30,8 +30,8 @@ Goal goal_of(const Exec& exec, std::span<const Mass> mass, const PartitionOption
     throw Error("cannot make " + to_string(options.parts) + " parts of " + to_string(mass.size()) + " vertices");
   }
   if (!(options.imbalance >= 0)) throw Error("the imbalance must be 0 or more");
-  const Int128 sum = reduce(
-      exec, mass.size(), Int128{0}, [=] UNSPOOL_KERNEL(std::size_t v) -> Int128 { return mass[v]; }, Plus{});
+  const Int128 sum =
+      reduce(exec, mass.size(), Int128{0}, [=] UNSPOOL_KERNEL(std::size_t v) -> Int128 { return mass[v]; }, Plus{});
   if (sum >= Int128{1} << 62) throw Overflow("the vertices weigh 2^62 or more together");
 
   const auto total = static_cast<Mass>(sum);
@@ -55,9 +55,8 @@ Goal goal_of(const Exec& exec, std::span<const Mass> mass, const PartitionOption
 template <class Exec>
 Network network_of(const Exec& exec, EdgeView<std::int32_t> edges, Buffer<Mass> masses) {
   const Phase phase(exec, "gather rows", {.streamed = edges.size() * (12 + 2 * sizeof(Neighbour))});
-  const auto counts = [=] UNSPOOL_KERNEL(std::size_t e) {
-    return edges.source[e] != edges.target[e] && weight_at(edges.weight, e) > 0;
-  };
+  const auto counts = [=]
+      UNSPOOL_KERNEL(std::size_t e) { return edges.source[e] != edges.target[e] && weight_at(edges.weight, e) > 0; };
   auto degrees = filled<std::uint32_t>(exec, edges.vertices + 1, 0);
   std::uint32_t* degree = degrees.data();
   for_each(exec, edges.size(), [=] UNSPOOL_KERNEL(std::size_t e) {
@@ -83,8 +82,8 @@ Buffer<EdgeId> cut_edges(const Exec& exec, Topology edges, const Part* part) {
 
 template <class Exec>
 double imbalance_of(const Exec& exec, const Mass* load, Goal goal) {
-  const Mass heaviest = reduce(
-      exec, goal.parts, Mass{0}, [=] UNSPOOL_KERNEL(std::size_t p) { return load[p]; }, Greatest{});
+  const Mass heaviest =
+      reduce(exec, goal.parts, Mass{0}, [=] UNSPOOL_KERNEL(std::size_t p) { return load[p]; }, Greatest{});
   return goal.total == 0
              ? 1
              : static_cast<double>(heaviest) * static_cast<double>(goal.parts) / static_cast<double>(goal.total);

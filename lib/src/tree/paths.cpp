@@ -117,9 +117,8 @@ Buffer<Vertex> lowest_common_ancestors(const Exec& exec, const RootedForest& for
   const Vertex* parent = forest.parent.data();
   const std::uint32_t* depth = forest.depth.data();
   const std::uint32_t* preorder = forest.preorder.data();
-  const auto depth_and_parent = [=] UNSPOOL_KERNEL(std::size_t v) {
-    return std::uint64_t{depth[v]} << 32 | (depth[v] == 0 ? no_vertex : parent[v]);
-  };
+  const auto depth_and_parent = [=]
+      UNSPOOL_KERNEL(std::size_t v) { return std::uint64_t{depth[v]} << 32 | (depth[v] == 0 ? no_vertex : parent[v]); };
   const auto table =
       tabulate_in_preorder<std::uint64_t, std::uint64_t>(exec, forest, depth_and_parent, Least{}, UINT64_MAX);
   const auto shallowest = table.folds;

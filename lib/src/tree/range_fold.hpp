@@ -68,9 +68,7 @@ RangeTable<T, Op> tabulate_in_preorder(const Exec& exec, const RootedForest& for
   const std::uint32_t* preorder = forest.preorder.data();
   permute<Item>(
       exec, size,
-      [=] UNSPOOL_KERNEL(std::size_t v) {
-        return std::pair{static_cast<std::int32_t>(preorder[v]), make(v)};
-      },
+      [=] UNSPOOL_KERNEL(std::size_t v) { return std::pair{static_cast<std::int32_t>(preorder[v]), make(v)}; },
       [=] UNSPOOL_KERNEL(std::size_t place, const Item& item) { value[place] = item; });
 
   for (std::size_t level = 0, width = size; width > 1; level += width, width = ceil_div(width, group)) {

@@ -171,8 +171,7 @@ RootedForest root_by_tours(const Exec& exec, ForestEdges edges, Vertex named_roo
     depth[v] = 2 * number - visit.entered;
     size[v] = visit.size;
   });
-  forest.height = reduce(
-      exec, vertices, 0U, [=] UNSPOOL_KERNEL(std::size_t v) { return depth[v]; }, Greatest{});
+  forest.height = reduce(exec, vertices, 0U, [=] UNSPOOL_KERNEL(std::size_t v) { return depth[v]; }, Greatest{});
   return forest;
 }
 
