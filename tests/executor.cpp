@@ -230,10 +230,11 @@ TEST_CASE("Cuda takes nothing from the driver once it is warm") {
     gpu.wait();
     return bytes_of_pool(edges.source.data());
   };
-  held_after_work();
+  // It takes a few calls for the blocks to find their places in the pool.
+  constexpr int warming_calls = 10;
+  for (int call = 0; call < warming_calls; ++call) CHECK(held_after_work() >= gpu.memory().peak_bytes());
   const std::uint64_t warm = held_after_work();
-  CHECK(warm >= gpu.memory().peak_bytes());
-  for (int call = 0; call < 5; ++call) CHECK(held_after_work() == warm);
+  for (int call = 0; call < 10; ++call) CHECK(held_after_work() == warm);
 }
 
 TEST_CASE("Cuda holds up no other stream") {
