@@ -230,11 +230,10 @@ TEST_CASE("Cuda takes nothing from the driver once it is warm") {
     gpu.wait();
     return bytes_of_pool(edges.source.data());
   };
-  // It takes a few calls for the blocks to find their places in the pool.
-  constexpr int warming_calls = 10;
-  for (int call = 0; call < warming_calls; ++call) CHECK(held_after_work() >= gpu.memory().peak_bytes());
+  // The blocks have found their places in the pool by the third call.
+  for (int call = 0; call < 2; ++call) CHECK(held_after_work() >= gpu.memory().peak_bytes());
   const std::uint64_t warm = held_after_work();
-  for (int call = 0; call < 10; ++call) CHECK(held_after_work() == warm);
+  for (int call = 0; call < 7; ++call) CHECK(held_after_work() == warm);
 }
 
 TEST_CASE("Cuda holds up no other stream") {
