@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "exec/faulted_in.hpp"
+
 namespace unspool::detail {
 namespace {
 
 constexpr std::size_t cache_line = 64;
-constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr std::size_t grain = std::size_t{64} << 10;  // whole pages of any usual size
 
 /// Smaller blocks come from malloc. AddressSanitizer sees only those.
